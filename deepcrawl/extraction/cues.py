@@ -4,11 +4,12 @@ import re
 from functools import lru_cache
 
 from deepcrawl.dom.grid import span
+from deepcrawl.dom.links import join
 from deepcrawl.dom.page import Page
 from deepcrawl.extraction.nodes import Node, Record
 from deepcrawl.extraction.tally import commonest
 from deepcrawl.forms.controls import text_boxes
-from deepcrawl.forms.submission import query_pairs
+from deepcrawl.forms.submission import query_pairs, without_query
 from deepcrawl.lexicon.column_words import ADVERT_BADGE, ICON_FONT
 from deepcrawl.lexicon.form_words import SEARCH
 from deepcrawl.lexicon.markup_names import ABOUT_NEIGHBOUR, ADVERT_NAME, BOILERPLATE, ITEM, RESULTS
@@ -119,12 +120,19 @@ def _says_advert(record: Record) -> bool:
 def query_stems(page: Page) -> tuple[str, ...]:
     """The beginnings of the words that were searched for, as far as the page shows them."""
     asked = [*((box.name, box.value) for box in text_boxes(page.root)), *query_pairs(page.url)]
-    named = ((spell_out(name), value) for name, value in asked)
-    values = " ".join(
-        v for name, v in named if QUERY_NAME.search(name) or SEARCH.search(name) or name == "p"
-    )
+    values = " ".join(value for name, value in asked if _names_query(name) or name.lower() == "p")
     words = re.findall(r"[^\W\d_]{2,}", values.casefold())
     return tuple(dict.fromkeys(word[: max(4, len(word) - 3)] for word in words))[:20]
+
+
+def asks_again(href: str, url: str) -> bool:
+    """Whether a link on the results at `url` is another search, as a facet or a suggestion is."""
+    is_here = without_query(join(url, href)) == without_query(url)
+    return is_here and any(_names_query(name) for name, _ in query_pairs(href))
+
+
+def _names_query(name: str) -> bool:
+    return bool(QUERY_NAME.search(name := spell_out(name)) or SEARCH.search(name))
 
 
 def language_of(node: Node) -> str:

@@ -41,6 +41,7 @@ _FULL_RECORD = 300  # characters; more text adds little to a record's worth
 _LEAST_TEXT, _LEAST_FRESH = 0.1, 0.002  # floors that keep poor regions in order
 _LONGEST_NOTICE = 250
 _SAMPLE = 24
+_FEWEST_TITLES, _JUST_ENOUGH = 3, 1.05 * MIN_SCORE
 _WORDY = re.compile(r"\w")
 
 
@@ -78,6 +79,7 @@ class _Scorer:
 
     def __init__(self, page: Page, template: Collection[str]) -> None:
         self.tree = tree_of(page)
+        self.url = page.url
         self.stems = cues.query_stems(page)
         self.template = template
         self.own = [""] * len(self.tree.nodes)
@@ -92,10 +94,31 @@ class _Scorer:
     def ranking(self) -> list[ScoredRegion]:
         scored = (ScoredRegion(region, self._weigh(region)) for region in regions_of(self.tree))
         ranking = sorted(scored, key=lambda each: -each.score)
+        titles = next(filter(self._are_titles_alone, ranking), None)
+        if titles and titles.score < _JUST_ENOUGH:
+            # Just enough to be taken, so that they never displace a list that looks like results.
+            titles.evidence["they come with the query"] = _JUST_ENOUGH / titles.score
+            ranking.sort(key=lambda each: -each.score)
         if ranking[1:] and _only_wraps(ranking[0].region, ranking[1]):
             ranking[0].evidence["it only wraps a list"] = 0.5 * ranking[1].score / ranking[0].score
             ranking.sort(key=lambda each: -each.score)
         return ranking
+
+    def _are_titles_alone(self, scored: ScoredRegion) -> bool:
+        """Whether bare links, which look like a menu, answer a query and are on no other page."""
+        evidence, records = scored.evidence, scored.region.records[:_SAMPLE]
+        if not (self.template and self.stems and len(records) >= _FEWEST_TITLES):
+            return False
+        if NOTHING_FOUND in evidence or evidence.get("where they sit", 0) < 1:
+            return False
+        pieces = map(self._pieces, records)
+        if not all(each and all(piece.linked for piece in each) for each in pieces):
+            return False
+        links = [{n.get("href") or "" for n in r.descendants() if n.tag == "a"} for r in records]
+        own = {href for each in links if len(each) == 1 for href in each}
+        is_fresh = 2 * sum(record.text in self.template for record in records) < len(records)
+        pages = [h for h in own if cues.leads_somewhere(h) and not cues.asks_again(h, self.url)]
+        return is_fresh and len(pages) == len(records)
 
     def _survey(self, node: Node) -> None:
         at, above = node.index, node.parent.index if node.parent else 0
