@@ -56,8 +56,26 @@ def test_a_lone_hit_with_bold_words_is_read_as_the_list_is(tmp_path):
     assert (lone["title"], bool(lone["url"])) == ("Zorzal de campo", True)
 
 
-class Growing(Library):
-    """Later pages are bare rows."""
+class Appending(Library):
+    """Later pages are bare rows, which a plain link leads to."""
+
+    last_tag = ""
+
+    def pager(self, query, page):
+        return f'<a href="/search?q={query}&page={page + 1}">Weitere Treffer laden</a>'
+
+    def search(self, visit, query, page):
+        if page == 1:
+            return super().search(visit, query, page)
+        hits = self.hits(query)
+        rows = "".join(self.row(book, query, 0) for book in hits[page * 10 - 10 : page * 10])
+        return rows + self.last_tag + self.pager(query, page) * (page * 10 < len(hits))
+
+
+class Growing(Appending):
+    """Its rows are a table's, and a button names them."""
+
+    last_tag = "</tr>"
 
     def row(self, book, query, rank):
         return f'<tr><td><a href="/book/{book.id}">{book.title}</a><td>{book.author}<td>{book.year}'
@@ -68,33 +86,12 @@ class Growing(Library):
     def pager(self, query, page):
         return f'<button hx-get="/search?q={query}&page={page + 1}">Ver más</button>'
 
-    def search(self, visit, query, page):
-        if page == 1:
-            return super().search(visit, query, page)
-        hits = self.hits(query)
-        rows = "".join(self.row(book, query, 0) for book in hits[page * 10 - 10 : page * 10])
-        return rows + "</tr>" + self.pager(query, page) * (page * 10 < len(hits))
-
 
 def test_fragments_that_a_button_names(tmp_path):
     with Growing(32) as site:
         result = harvest_all(tmp_path, site)
     assert titles(result) == site.titles
     assert all(record["año"] for record in result.records)
-
-
-class Appending(Library):
-    """A plain link leads to bare list items."""
-
-    def pager(self, query, page):
-        return f'<a href="/search?q={query}&page={page + 1}">Weitere Treffer laden</a>'
-
-    def search(self, visit, query, page):
-        if page == 1:
-            return super().search(visit, query, page)
-        hits = self.hits(query)
-        rows = "".join(self.row(book, query, 0) for book in hits[page * 10 - 10 : page * 10])
-        return rows + self.pager(query, page) * (page * 10 < len(hits))
 
 
 def test_fragments_that_a_link_leads_to(tmp_path):

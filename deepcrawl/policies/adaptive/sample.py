@@ -23,6 +23,7 @@ _MOST_WORDS, _MOST_TERMS = 200, 2_000  # of one sighting, and of one record
 _STEPS = {"novelty": 0.02, "share shown": 0.03, "visibility": 0.005}  # of the moving averages
 _LEAST_NOVELTY, _MOST_NOVELTY, _LEAST_VISIBILITY = 0.01, 0.97, 0.1
 _LABEL_SHARE, _LABEL_RECORDS = 0.95, 20
+ON_EVERY_RECORD = 0.85  # of the records; a word that is on more may be the template's
 
 _RECENT_SHARE, _FEWEST_RECENT, _SOURCE_DECAY = 0.1, 150, 0.9
 _FIRST_IDEOGRAPH, _LETTERS_AN_IDEOGRAPH = "\u2e80", 3
@@ -52,9 +53,7 @@ class Terms(NamedTuple):
     is_ideograph: Floats
     is_number: Floats
     is_piece: Floats
-    stays_unpacked: (
-        Floats  # as it is left for the audit, is an operator, or was in a pack that failed
-    )
+    stays_unpacked: Floats  # it is left for the audit, is an operator, or was in a failed pack
     frequency: Floats  # in the language of the records, or 0
     stem_asked: Floats
     times_asked: Floats
@@ -89,9 +88,7 @@ class Sample:
         self.pages = 0
         self.sources = 0  # queries that brought new records
         self._last_source, self._lately = -1, 0
-        self._totals: Floats = np.zeros(
-            _OF_A_RECORD
-        )  # the tallies of a term that every record held
+        self._totals: Floats = np.zeros(_OF_A_RECORD)  # as of a term that every record held
         self._source: Numbers = np.full(1024, -1)  # the last query that brought each term
         self._pieces: Callable[[str], Iterable[str]] | None = None
         self._terms_of: dict[str, tuple[int, ...]] = {}

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from deepcrawl.policies.adaptive.moves.regression import Columns
-from deepcrawl.policies.adaptive.sample import Sample, Terms
+from deepcrawl.policies.adaptive.sample import ON_EVERY_RECORD, Sample, Terms
 from deepcrawl.words.cooccurrence import Floats
 
-_ON_EVERY_RECORD = 0.85
 # These only centre a column on its usual value.
 _USUAL_FREQUENCY, _USUAL_LOG_LENGTH, _USUAL_LOG_SHARE, _USUAL_LETTERS = 3e-5, 3, -3, 6
 _WORDS_UNSHOWN = 2_000  # so that a small sample makes no word a common one
@@ -53,7 +52,7 @@ def features_of(of: Terms, sample: Sample, page: int) -> Features:
     }
     of_looks: Columns = {
         "log share of the records": share - _USUAL_LOG_SHARE,
-        "is on every record": of.records > _ON_EVERY_RECORD * sample.records,
+        "is on every record": of.records > ON_EVERY_RECORD * sample.records,
         "share beside a number": of.beside_number / seen,
         "has one letter": of.letters < 2,
         "has under three": of.letters < 3,

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from deepcrawl.model.regions import Region
 from deepcrawl.model.steps import Answer, Outcome, Query
-from deepcrawl.policies.adaptive.sample import QUOTED, Sample
+from deepcrawl.policies.adaptive.sample import ON_EVERY_RECORD, QUOTED, Sample
 from deepcrawl.policies.adaptive.syntax.spelling import Syntax
 from deepcrawl.words.tokens import is_plain_word
 
 _MOST_WITNESSES = 12
-_COMMON, _ON_EVERY_RECORD = 0.04, 0.85  # of the records
+_COMMON = 0.04  # of the records
 _SHORT, _LONGEST = 3, 6  # bytes of a very short word, and letters of the longest stop word
 _FEWEST_HITS, _FULL_PAGE = 3, 10
 _FIRST_TESTS, _WITNESS_TRIES = 2, 3
@@ -135,7 +135,7 @@ class StopWords:
 
     def _is_label(self, word: str) -> bool:
         sample = self._sample
-        return sample.may_be_label(word) or sample.count(word) > _ON_EVERY_RECORD * sample.records
+        return sample.may_be_label(word) or sample.count(word) > ON_EVERY_RECORD * sample.records
 
     def _likely_hits(self, word: str) -> tuple[int, float]:
         sample = self._sample
