@@ -34,6 +34,7 @@ class ByWord(Dimension):
     def __init__(self, known: Knowledge) -> None:
         self._known = known
         self._undone: deque[str] = deque(maxlen=8)
+        self._taken_back: set[Region] = set()
 
     def split(self, region: Region, size: float) -> Split | Step:
         known, sample = self._known, self._known.sample
@@ -93,9 +94,14 @@ class ByWord(Dimension):
         is_tight = self._known.operators.longest <= _TIGHT_WORD_LIMIT
         too_few = min(_SHORTFALL * parent.size * parent.share_done, _FEW_RECORDS)
         fell_short = parent.share_done > _LARGE_SHARE and parent.found < too_few
-        if is_undone := is_tight and fell_short and last.excluded != parent.region.excluded:
-            self._undone.append(last.excluded[-1])
-        return is_undone
+        if not (is_tight and fell_short) or last.excluded == parent.region.excluded:
+            return False
+        # A split that is made again needs no request, so undoing it again would never end.
+        if last in self._taken_back:
+            return False
+        self._taken_back.add(last)
+        self._undone.append(last.excluded[-1])
+        return True
 
     def _candidates(self, slots: Numbers, region: Region) -> Numbers:
         """The usable terms that come nearest to matching half of these records."""
