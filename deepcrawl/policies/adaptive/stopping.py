@@ -45,7 +45,8 @@ class StoppingRule:
         """Whether a total counts far more records, or most were met only once (Good-Turing)."""
         sample = self._known.sample
         is_outcounted = sample.records < _MOST_OF * self._known.ledger.largest_total
-        return is_outcounted or (sample.records > 0 and sample.share_once > _MOST_OF)
+        may_meet_again = sample.records > 0 and not self._known.peels  # which leaves held ones out
+        return is_outcounted or (may_meet_again and sample.share_once > _MOST_OF)
 
     def has_seen_all_of(self, listing: Listing) -> bool:
         """Whether this listing of the empty query is the whole site, and all of it has been seen.
