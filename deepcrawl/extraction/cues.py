@@ -1,7 +1,9 @@
 """What a page's markup and wording say about its parts."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
+from urllib.parse import unquote
 
 from deepcrawl.dom.grid import span
 from deepcrawl.dom.links import join
@@ -125,10 +127,13 @@ def query_stems(page: Page) -> tuple[str, ...]:
     return tuple(dict.fromkeys(word[: max(4, len(word) - 3)] for word in words))[:20]
 
 
-def asks_again(href: str, url: str) -> bool:
+def asks_again(href: str, url: str, stems: Sequence[str]) -> bool:
     """Whether a link on the results at `url` is another search, as a facet or a suggestion is."""
-    is_here = without_query(join(url, href)) == without_query(url)
-    return is_here and any(_names_query(name) for name, _ in query_pairs(href))
+    here, there = without_query(url), without_query(join(url, href))
+    if here == there and any(_names_query(name) for name, _ in query_pairs(href)):
+        return True
+    shared = set(here.split("/")[3:]) & set(there.split("/")[3:])  # as in /find/river/books
+    return any(unquote(step).casefold().startswith(tuple(stems)) for step in shared)
 
 
 def _names_query(name: str) -> bool:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from deepcrawl.dom.page import Page
+from deepcrawl.extraction.induction.from_pages import find_records
 from tests.driver import harvest
 from tests.sites import WORDS, Library, titles
 
@@ -46,3 +48,21 @@ def test_a_longer_menu_and_suggested_searches_are_not_taken_for_them(tmp_path):
     with Crowded() as site:
         result = harvest(tmp_path, seed=site.url, budget=60)
     assert titles(result) == site.titles
+
+
+@pytest.mark.parametrize(
+    ("link", "count"),
+    [
+        ('<a href="/results/{n}">{n}</a>', 0),
+        ('<a href="/find/river/{word}">{word}</a>', 0),
+        ('<a href="/book/river-{word}">River {word}</a>', 7),
+    ],
+)
+def test_pagers_and_facets_with_no_query_string_are_told_from_them(link, count):
+    def page(query, content):
+        form = f'<form action="/find"><input name="q" value="{query}"></form>'
+        return Page(f"<main>{form}{content}</main>", f"http://example.org/find/{query}")
+
+    links = "".join(f"<li>{link.format(n=n, word=WORDS[n])}</li>" for n in range(2, 9))
+    empty = page("zzz", "<p>Nada</p>")
+    assert len(find_records(page("river", f"<ul>{links}</ul>"), empty)) == count

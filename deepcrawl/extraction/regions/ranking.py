@@ -117,8 +117,11 @@ class _Scorer:
         links = [{n.get("href") or "" for n in r.descendants() if n.tag == "a"} for r in records]
         own = {href for each in links if len(each) == 1 for href in each}
         is_fresh = 2 * sum(record.text in self.template for record in records) < len(records)
-        pages = [h for h in own if cues.leads_somewhere(h) and not cues.asks_again(h, self.url)]
-        return is_fresh and len(pages) == len(records)
+        is_pager = cues.is_pager(records[0].parent or records[0])
+        return is_fresh and not is_pager and sum(map(self._leads_away, own)) == len(records)
+
+    def _leads_away(self, href: str) -> bool:
+        return cues.leads_somewhere(href) and not cues.asks_again(href, self.url, self.stems)
 
     def _survey(self, node: Node) -> None:
         at, above = node.index, node.parent.index if node.parent else 0
