@@ -2,11 +2,14 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 from benchmarks.audited import AuditedCrawl
-from tests.policies.made_up import site
+from benchmarks.engine import Engine, Habits
+from deepcrawl.model.steps import Answer, Paging
+from tests.policies.made_up import records, site
 
 HABITS = {
     "order": ["relevance", "newest"],
@@ -55,3 +58,25 @@ def test_records_that_exclusions_keep_from_coming_twice_do_not_prolong_the_crawl
     habits |= {"word_limit": 16, "matching": "substring", "session_paging": True}
     curve = crawl(site(600, **habits, has_bylines=True), 414).run.curve
     assert len(curve) - curve.index(600) < 80
+
+
+class PlainLinks(Engine):
+    """Its links to further pages look as if they would last."""
+
+    def answer(self, step, seen):
+        outcome = super().answer(step, seen)
+        return outcome if outcome.paging is Paging.END else replace(outcome, paging=Paging.OPEN)
+
+
+@pytest.mark.parametrize("totals", ["exact", "none"])
+def test_a_session_that_forgets_earlier_queries_is_not_taken_for_a_cap(totals):
+    habits = Habits(session_paging=True, order="newest", cap=None, totals=totals)
+    run = AuditedCrawl(PlainLinks(records(1200), habits), "adaptive", 240).run
+    assert sum(outcome.answer is Answer.CAPPED for outcome in run.outcomes) == 1
+    assert len(run.seen) > 950
+
+
+def test_a_cap_of_one_page_is_still_found():
+    done = AuditedCrawl(site(1200, cap=10), "adaptive", 100)
+    assert done.policy.findings()["cap"] == 10
+    assert sum(o.answer is Answer.CAPPED and not o.step.is_audit for o in done.run.outcomes) <= 3

@@ -62,6 +62,8 @@ class Ledger:
         self._deepest = 0  # the most hits read of one query
         self._cuts: Counter[int] = Counter()  # listings cut off at each number of hits
         self._full_ends: Counter[int] = Counter()  # and those that ended there without a sign
+        #: The hits at which a listing could not go on after another query; None once one could.
+        self._lost_at: set[int] | None = set()
         self.refuses_wide_queries = False
         self._totals: Counter[str] = Counter()
 
@@ -69,7 +71,7 @@ class Ledger:
         query, page = outcome.step.query, outcome.step.page
         if (listing := self.listings.get(query)) is None:
             listing = self.listings[query] = Listing(query, region, len(self.listings))
-        self.latest = listing
+        is_resumed, self.latest = page > 1 and listing is not self.latest, listing
         if page <= listing.pages:  # read again, as a new session may need
             return listing
         if page == 1:
@@ -79,9 +81,13 @@ class Ledger:
         if outcome.answer is not Answer.RESULTS:
             listing.paging, listing.is_broken_off = Paging.END, page > 1
             if page > 1 and outcome.answer is not Answer.FAILED:
-                self._cuts[listing.hits] += 1
+                self._note_cut(listing.hits, is_resumed)
             return listing
+        if is_resumed:
+            self._lost_at = None
         listing.pages, listing.paging, listing.is_broken_off = page, outcome.paging, False
+        if listing.paging is Paging.OPEN and self._forgets_queries:
+            listing.paging = Paging.NOW_OR_NEVER
         listing.hits += len(outcome.hits)
         listing.last_new = outcome.new
         listing.new += listing.last_new
@@ -90,6 +96,20 @@ class Ledger:
             listing.total, listing.is_exact = outcome.total, outcome.total_is_exact
         self._learn_limits(listing, len(outcome.hits))
         return listing
+
+    def _note_cut(self, hits: int, is_resumed: bool) -> None:
+        if is_resumed and self._lost_at is not None and not self._cuts[hits]:
+            self._lost_at.add(hits)
+        else:
+            self._cuts[hits] += 1
+
+    @property
+    def _forgets_queries(self) -> bool:
+        """Whether only the latest query has further pages, though their links don't show it.
+
+        It was the cap after all if a listing that nothing interrupted is cut at the same place.
+        """
+        return any(not self._cuts[hits] for hits in self._lost_at or ())
 
     def fill(self, outcome: Outcome) -> float:
         """The hits for each request that an outcome cost, as a share of the most so far."""
@@ -143,7 +163,8 @@ class Ledger:
         """Whether a further page can be had now."""
         if listing.paging is Paging.END or listing.pages == self._max_pages:
             return False
-        if listing.paging is Paging.NOW_OR_NEVER and listing is not self.latest:
+        is_fleeting = listing.paging is Paging.NOW_OR_NEVER or self._forgets_queries
+        if is_fleeting and listing is not self.latest:
             return False
         # One cut may have been a lost session, so the cap is put to the test once more.
         return listing.hits != self._deepest or self._cuts[listing.hits] < 2
